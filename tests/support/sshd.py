@@ -38,19 +38,29 @@ class Sshd:
     sudo        "password" or "nopasswd"
     host_keys   the types of host key
     own_mounts  True gives it a private mount namespace, for `mount()`; that takes root too
+    wrapper     a command that becomes sshd, such as a chroot
 
     `shell`, `password` and `sudo` need an account of their own, which is removed afterwards. Only root can make
     one, so they skip the test for anyone else.
     """
 
     def __init__(
-        self, *, config="", env=None, shell=None, password=False, sudo=None, host_keys=("ed25519",), own_mounts=False
+        self,
+        *,
+        config="",
+        env=None,
+        shell=None,
+        password=False,
+        sudo=None,
+        host_keys=("ed25519",),
+        own_mounts=False,
+        wrapper=(),
     ):
         self.config = config if isinstance(config, str) else "\n".join(config)
         self.env, self.shell, self.sudo, self.host_key_kinds = dict(env or {}), shell, sudo, host_keys
         self.password = secrets.token_urlsafe(12) if password or sudo == "password" else None
         self.address, self.port = "127.0.0.1", None
-        self._own_mounts = own_mounts
+        self._own_mounts, self._wrapper = own_mounts, ["unshare", "--mount"] if own_mounts else wrapper
         self._password_login = bool(password)
         self._own_account = bool(shell or password or sudo)
         self._process = self.base = self.user = None
@@ -190,14 +200,7 @@ class Sshd:
         (self.base / "sshd_config").write_text("\n".join([first, *ours]) + match + rest + "\n")
         (self.base / "sshd.log").write_text("")
         with (self.base / "sshd.log").open("ab") as log:
-            argv = [
-                *(["unshare", "--mount"] if self._own_mounts else []),
-                SSHD,
-                "-D",
-                "-e",
-                "-f",
-                self.base / "sshd_config",
-            ]
+            argv = [*self._wrapper, SSHD, "-D", "-e", "-f", self.base / "sshd_config"]
             self._process = subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         deadline = time.monotonic() + 120
         while self._process.poll() is None and time.monotonic() < deadline:
