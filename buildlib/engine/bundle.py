@@ -74,7 +74,7 @@ def bundle(project: Project, host: Host, request: Request, output: Path) -> Json
         "programs": sorted({tool.path for tool in tools if tool}),
         "plan": runs.for_runner(made, Pace(project.cache / "durations", made), host) | {"sources": sources},
     }
-    machine = f"{facts.distribution} {facts.release} on {facts.arch} ({facts.cpu})"
+    machine = f"{facts.distribution} {facts.release} on {facts.arch} ({facts.cpu}{', with AVX-512' * facts.avx512})"
     text = {"title": made.title, "machine": machine, "root": root, "packages": " ".join(needed) or "none"}
     members: dict[str, bytes | Path] = {
         "README.txt": README.format(**text, remarks="".join(f"\n{each}\n" for each in remarks)).encode(),

@@ -11,6 +11,7 @@ from buildlib.plan.facts import Cuda, Cudnn, Disk, Facts, Gpu, Jetson, Tool
 Json = dict[str, Any]
 # Newest first, with the flags that each implies.
 X86_FAMILIES = (("haswell", {"avx2", "fma"}), ("sandybridge", {"avx"}), ("nehalem", {"sse4_2"}))
+SKYLAKE_AVX512 = {"avx512f", "avx512cd", "avx512bw", "avx512dq", "avx512vl"}
 
 
 def facts_from(seen: Json) -> Facts:
@@ -22,13 +23,16 @@ def facts_from(seen: Json) -> Facts:
     release = dict(re.findall(r'^(\w+)="?([^"\n]*)', files["/etc/os-release"], re.MULTILINE))
     megabytes = {name: int(size) // 1024 for name, size in re.findall(r"(\w+):\s+(\d+)", files["/proc/meminfo"])}
     jetson = jetson_of(seen)
+    listed = re.search(r"^flags\s*:(.*)", files["/proc/cpuinfo"], re.MULTILINE)
+    flags = set(listed[1].split() if listed else ())
     cpus = {state: _count_cpus(files[f"/sys/devices/system/cpu/{state}"]) for state in ("present", "online")}
     return Facts(
         system=seen["system"],
         distribution=release.get("ID", "linux"),
         release=release.get("VERSION_ID", ""),
         arch=seen["arch"],
-        cpu=_cpu(seen["arch"], files["/proc/cpuinfo"], jetson),
+        cpu=_cpu(seen["arch"], flags, jetson),
+        avx512=seen["arch"] == "x86_64" and flags >= SKYLAKE_AVX512,
         cores=seen["cores"],
         cores_offline=max(0, cpus["present"] - cpus["online"]),
         memory_mb=megabytes.get("MemTotal", 0),
@@ -65,14 +69,11 @@ def _count_cpus(listed: str) -> int:
     return sum(int(last or first) - int(first) + 1 for first, last in re.findall(r"(\d+)(?:-(\d+))?", listed))
 
 
-def _cpu(arch: str, cpuinfo: str, jetson: Jetson | None) -> str:
+def _cpu(arch: str, flags: set[str], jetson: Jetson | None) -> str:
     """An unknown CPU gets its architecture's baseline: a slow library is better than an illegal instruction."""
     if arch == "aarch64":
         return SOCS[jetson.soc].cpu if jetson and jetson.soc in SOCS else "armv8"
-    flags = re.search(r"^flags\s*:(.*)", cpuinfo, re.MULTILINE)
-    if arch == "x86_64" and flags:
-        return x86_family(set(flags[1].split()))
-    return arch
+    return x86_family(flags) if arch == "x86_64" else arch
 
 
 def x86_family(flags: set[str]) -> str:

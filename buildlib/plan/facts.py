@@ -142,6 +142,7 @@ class Facts:
     user: str = ""
     is_superuser: bool = False
     logout_kills: bool = False
+    avx512: bool = False  # beyond `cpu`: the parts of it that Skylake's Xeons have
 
     # The rest is known only of Windows.
     toolchain: str = ""  # whose compilers are in `tools`: MSVC, MINGW or RTOOLS

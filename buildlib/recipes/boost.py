@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from buildlib.plan.facts import numbers
 from buildlib.plan.recipe import Build, Choice, Cost, Recipe
 from buildlib.plan.sources import Archive, Debian
-from buildlib.plan.steps import Stage, link, run
+from buildlib.plan.steps import Stage, copy, link, run
 from buildlib.recipes.shipped import shipped
 from buildlib.systems import b2, compile_and_run
 from buildlib.systems.b2 import b2_program
@@ -52,13 +52,7 @@ class Boost(Recipe):
             *([] if b.at_least("1.66") or b.facts.msvc else ["cxxflags=-std=c++11"]),  # it uses what C++17 removed
             *OPTIONAL_OFF,
         ]
-        if b.version == "1.74.0":
-            # Debian's tarball is a plain checkout: b2's parser and the boost/ folder are still to be made.
-            engine = b.source / "tools/build/src/engine"
-            parser = run(b.tool("bison"), "-y", "-d", "-o", "jamgram.cpp", "jamgram.y", cwd=engine)
-            *making, install = b2(b, *arguments, before=[parser], after=[run(b2_program(b), "-d0", "headers")])
-        else:
-            *making, install = b2(b, *arguments)
+        *making, install = _from_debian(b, arguments) if b.version == "1.74.0" else b2(b, *arguments)
         if b.facts.msvc:
             # Its headers ask cl for libraries with versions in their names; that layout moves the headers too.
             versioned = "boost-{}_{}/boost".format(*numbers(b.version))
@@ -73,6 +67,19 @@ class Boost(Recipe):
         if b.facts.msvc:
             linked, flags = [], [*flags, *(["-DBOOST_ALL_DYN_LINK"] if "shared" in b.options["link"] else [])]
         yield Stage("check", *compile_and_run(b, "check.cpp", shipped("boost_check.cpp"), *linked, flags=flags))
+
+
+def _from_debian(b: Build, arguments: list[str]) -> list[Stage]:
+    """Debian's tarball is a plain checkout: b2's parser and the boost/ folder are still to be made."""
+    engine = b.source / "tools/build/src/engine"
+    before = [run(b.tool("bison"), "-y", "-d", "-o", "jamgram.cpp", "jamgram.y", cwd=engine)]
+    if not b.facts.windows and "static" not in b.options["link"]:
+        # This static library is a second copy of Boost.Test, and is built whatever `link` says.
+        before.append(run("sed", "-i", "/^ *boost_test_exec_monitor$/d", "libs/test/build/Jamfile.v2"))
+    *making, install = b2(b, *arguments, before=before, after=[run(b2_program(b), "-d0", "headers")])
+    # b2 would start a process for each of 14,000 headers. It passes over those that are there.
+    headers = [] if b.facts.windows else [copy("boost", b.prefix / "include/boost")]
+    return [*making, Stage("install", *headers, *install.steps)]
 
 
 def _variants(b: Build) -> list[str]:

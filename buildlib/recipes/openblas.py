@@ -7,7 +7,7 @@ from buildlib.plan.environment import use_toolchain
 from buildlib.plan.facts import MINGW
 from buildlib.plan.recipe import Build, Choice, Cost, Recipe
 from buildlib.plan.sources import Archive, Debian, Source
-from buildlib.plan.steps import Stage, Step, Text, copy, run, write
+from buildlib.plan.steps import Stage, Step, Text, copy, remove, write
 from buildlib.recipes.shipped import shipped
 from buildlib.systems import cmake, compile_and_run
 from buildlib.systems.make import run_make
@@ -60,7 +60,7 @@ class OpenBLAS(Recipe):
 
     def stages(self, b: Build) -> Iterator[Stage]:
         b = use_toolchain(b, MINGW)  # Visual Studio can assemble none of the fast kernels
-        lapack, target = b.options["lapack"], b.options["target"].upper() or TARGETS.get(b.facts.cpu)
+        lapack, target = b.options["lapack"], b.options["target"].upper() or _target(b)
         settings: dict[str, Text] = {
             **({"TARGET": target} if target else {}),
             "CC": b.tool("cc"),
@@ -75,14 +75,31 @@ class OpenBLAS(Recipe):
         yield Stage("check", *compile_and_run(b, "check.c", code, "openblas", flags=flags))
 
 
+def _target(b: Build) -> str | None:
+    return "SKYLAKEX" if b.facts.avx512 and b.at_least("0.3") else TARGETS.get(b.facts.cpu)
+
+
 def _by_make(b: Build, settings: dict[str, Text]) -> Iterator[Stage]:
     for tool in ("perl", "sh") if b.facts.windows else ("perl",):
         b.tool(tool)  # the Makefiles run it; on Windows both come with Git
     if "lapack" in b.extras:
         yield from _with_outside_lapack(b, b.extra("lapack"), settings)
     else:
-        yield Stage("build", *(run_make(b, goal, **settings) for goal in ("libs", "netlib", "shared")))
+        yield Stage("build", *_blas(b, settings), *(run_make(b, goal, **settings) for goal in ("netlib", "shared")))
         yield Stage("install", run_make(b, "install", PREFIX=b.prefix, **settings))
+
+
+def _blas(b: Build, settings: dict[str, Text]) -> list[Step]:
+    compiler = b.facts.tools.get("cc")
+    if b.version != "0.3.21" or (compiler and "clang" in compiler.banner):
+        return [run_make(b, "libs", **settings)]
+    return [
+        write("precompile.mk", shipped("openblas_precompile.mk")),
+        run_make(b, "-f", "precompile.mk", "precompiled", **settings),
+        # Named without its folder, so that ccache takes it for a plain header.
+        run_make(b, "libs", COMMON_OPT="-O2 -include first.h", **settings),
+        remove("first.h.gch"),
+    ]
 
 
 def _by_cmake(b: Build, target: str | None) -> Iterator[Stage]:
@@ -123,7 +140,7 @@ def _with_outside_lapack(b: Build, lapack: PurePath, settings: dict[str, Text]) 
     )
     yield Stage(
         "build",
-        run_make(b, "libs", **settings),
+        *_blas(b, settings),
         *_reference_lapack(b, lapack),
         run_make(b, "shared", EXTRALIB=extra, **settings),
     )
@@ -154,7 +171,7 @@ def _reference_lapack(b: Build, lapack: PurePath) -> list[Step]:
     return [
         write(lapack / "make.inc", "".join(f"{name} = {value}\n" for name, value in config.items())),
         run_make(b, "-C", lapack / "LAPACKE", "include/lapacke_mangling.h"),
-        # Each of LAPACKE's 2,500 small files starts with this header of over 1 MB; precompiled, it is read once.
-        run(b.tool("cc"), "-O2", "-fPIC", "-x", "c-header", "lapacke_utils.h", cwd=lapack / "LAPACKE/include"),
-        run_make(b, "-C", lapack, "lapacklib", "lapackelib", "tmglib"),
+        write(lapack / "LAPACKE/src/batches.mk", shipped("lapacke_batches.mk")),
+        run_make(b, "-C", lapack / "LAPACKE/src", "-f", "Makefile", "-f", "batches.mk", "batches"),
+        run_make(b, "-C", lapack, "lapacklib", "tmglib"),
     ]

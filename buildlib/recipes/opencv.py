@@ -8,10 +8,19 @@ from buildlib.plan.recipe import Build, Choice, Cost, Exports, Recipe
 from buildlib.plan.sources import Source
 from buildlib.plan.steps import Stage, Step, link, script, write
 from buildlib.recipes import opencv_cuda, opencv_python, opencv_windows
-from buildlib.recipes.opencv_features import BACK_ENDS, features, has_contrib, has_module, has_third_party, promises
+from buildlib.recipes.opencv_features import (
+    BACK_ENDS,
+    features,
+    has_contrib,
+    has_module,
+    has_third_party,
+    is_tuned,
+    promises,
+)
 from buildlib.recipes.opencv_sources import RELEASES, contrib
 from buildlib.recipes.shipped import shipped
 from buildlib.systems import cmake, compile_and_run
+from buildlib.systems.cmake import with_cmake_code
 from buildlib.systems.pip import find_dlls, python_exports
 from buildlib.systems.require import require
 
@@ -32,6 +41,7 @@ class OpenCV(Recipe):
         "gstreamer": False,
         "gtk": False,
         "ffmpeg": False,
+        "portable": False,  # keeps the code for CPUs older than the host's
     }
     system_packages = ["zlib1g-dev", "libpng-dev", "libjpeg-dev"]
 
@@ -59,7 +69,9 @@ class OpenCV(Recipe):
         if python:
             yield opencv_python.requirements(b)
             definitions |= opencv_python.definitions(b)
-        configure, build, install = cmake(b, CMAKE_BUILD_TYPE="RELEASE", **definitions)
+        making = cmake(b, CMAKE_BUILD_TYPE="RELEASE", **definitions)
+        precompiled = with_cmake_code(b, making, shipped("opencv_precompile.cmake")) if is_tuned(b) else making
+        configure, build, install = precompiled
         if promised := promises(b, definitions):
             # CMake drops what it cannot find, without an error.
             checker = {"opencv_configured.py": shipped("opencv_configured.py")}

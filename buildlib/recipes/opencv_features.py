@@ -26,6 +26,8 @@ BACK_ENDS = {
     "ffmpeg": ("videoio", ["libavcodec-dev", "libavformat-dev", "libswscale-dev"]),
     "gstreamer": ("videoio", ["libgstreamer1.0-dev", "libgstreamer-plugins-base1.0-dev"]),
 }
+# Otherwise each hot loop is compiled up to four times, for CPUs that this host is not.
+FOR_HASWELL = {"CPU_BASELINE": "AVX2", "CPU_DISPATCH": "AVX512_SKX"}
 # The line of configure's summary that must say YES for each switch.
 SUMMARY_LINES = {
     "WITH_CUDA": "NVIDIA CUDA",
@@ -48,6 +50,11 @@ def has_contrib(b: Choice) -> bool:
 def has_third_party(b: Choice) -> bool:
     """Debian strips 3rdparty/ from its tarball."""
     return b.version != "4.6.0"
+
+
+def is_tuned(b: Choice) -> bool:
+    """Whether this is the build for which the quicker ways of compiling are proved."""
+    return b.version == "4.6.0" and not b.options["cuda"]
 
 
 def features(b: Build) -> dict[str, object]:
@@ -76,6 +83,7 @@ def features(b: Build) -> dict[str, object]:
         "ENABLE_CCACHE": False,
         "ENABLE_PRECOMPILED_HEADERS": False,  # with gcc 6 and later they lose stdlib.h
         **(_contrib(b) if has_contrib(b) else {}),
+        **(FOR_HASWELL if is_tuned(b) and b.facts.cpu == "haswell" and not b.options["portable"] else {}),
     }
 
 

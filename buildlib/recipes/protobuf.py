@@ -8,6 +8,7 @@ from buildlib.plan.steps import Stage, run, script, write
 from buildlib.recipes.shipped import shipped
 from buildlib.recipes.zlib import ZLIB_ON_WINDOWS
 from buildlib.systems import autotools, cmake, compile_and_run
+from buildlib.systems.cmake import with_cmake_code
 
 SHA256_3_21 = "930c2c3b5ecc6c9c12615cf5ad93f1cd6e12d0aba862b572e076259970ac3a53"
 SAMPLE = 'syntax = "proto3";\nmessage Sample {\n  string label = 1;\n  int32 count = 2;\n}\n'
@@ -37,6 +38,7 @@ class Protobuf(Recipe):
         ),
     }
     needs = [ZLIB_ON_WINDOWS]
+    options = {"unity": True}  # compiles sources in batches, at the `debian-12` pins
     system_packages = ["zlib1g-dev"]
 
     def source(self, b: Choice) -> Source | None:
@@ -49,7 +51,7 @@ class Protobuf(Recipe):
 
     def stages(self, b: Build) -> Iterator[Stage]:
         if b.at_least("3.21") or b.facts.windows:
-            configure, *rest = cmake(
+            making = cmake(
                 b,
                 None if b.at_least("3.21") else b.source / "cmake",
                 protobuf_BUILD_TESTS=False,
@@ -58,6 +60,8 @@ class Protobuf(Recipe):
                 # Left on, it links a C runtime that no other library here uses.
                 protobuf_MSVC_STATIC_RUNTIME=False if b.facts.msvc else None,
             )
+            batched = b.options["unity"] and b.pins == "debian-12" and not b.facts.windows
+            configure, *rest = with_cmake_code(b, making, shipped("protobuf_unity.cmake")) if batched else making
             if b.version == "3.21.12" and b.facts.windows and not b.facts.msvc:
                 configure = configure.then(script({"mend_mutex.py": MEND_MUTEX}))
             yield from (configure, *rest)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePath
 
 from buildlib.plan import matrices
 from buildlib.plan.facts import RTOOLS, numbers
 from buildlib.plan.recipe import Build
-from buildlib.plan.steps import Stage, Text, run
+from buildlib.plan.steps import Stage, Text, run, write
+from buildlib.systems.adjusting import with_flags
 from buildlib.systems.msbuild import switches
 from buildlib.systems.paths import QUOTED, refuse_root
 
@@ -42,6 +43,13 @@ def cmake(b: Build, folder: PurePath | None = None, /, **definitions: object) ->
     yield Stage("build", run(*building, cwd=b.build))
     # `make install` would first go through every target again.
     yield Stage("install", run(program, "-P", "cmake_install.cmake", cwd=b.build))
+
+
+def with_cmake_code(b: Build, stages: Iterable[Stage], code: str) -> list[Stage]:
+    """The stages of `cmake`, with this code run after the project's `project()`. It takes CMake 3.15."""
+    file = b.build / "buildlib.cmake"
+    configure, *rest = with_flags(stages, "configure", f"-DCMAKE_PROJECT_INCLUDE={_value(file)}")
+    return [Stage("configure", write(file, code), *configure.steps), *rest]
 
 
 def _makefiles(b: Build) -> Generator:
