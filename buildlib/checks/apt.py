@@ -31,7 +31,7 @@ def can_install(facts: Facts, tool: str) -> bool:
     return facts.packages is not None and tool in TOOL_PACKAGES and tool not in facts.absent_choices
 
 
-def missing_packages(facts: Facts, packages: Sequence[Package]) -> list[str]:
+def missing_packages(facts: Facts, packages: Sequence[Package], has_helpers: bool = False) -> list[str]:
     """Nothing where there is no dpkg to ask."""
     if facts.packages is None:
         return []
@@ -39,4 +39,5 @@ def missing_packages(facts: Facts, packages: Sequence[Package]) -> list[str]:
     wanted |= {
         name for tool in missing_tools(facts, packages) if can_install(facts, tool) for name in TOOL_PACKAGES[tool]
     }
+    wanted |= {"distcc"} if has_helpers else set()
     return sorted(wanted - facts.packages)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from buildlib.engine.catalog import PINS, RECIPES
 from buildlib.engine.project import Project, source_at
@@ -17,7 +17,9 @@ from buildlib.plan.pins import PinSet, fitting, named
 from buildlib.plan.planner import Contents, Json, Package, digest, plan
 from buildlib.plan.recipe import Recipe
 from buildlib.plan.resolve import Node, Wishes, closure, resolve
-from buildlib.sources import Patch, find_patches
+
+if TYPE_CHECKING:
+    from buildlib.sources import Patch
 
 # Looked for at once; any other tool costs a second look when a recipe first asks for it.
 USUAL_TOOLS = ("cc", "c++", "gcc", "g++", "fortran", "make", "cmake", "perl", "bison")
@@ -84,24 +86,26 @@ class Planner:
             options.by_recipe(request.settings, recipes, target, "--set"),
             {name: source_at(each) for name, each in options.split_sources(request.sources, recipes, target).items()},
         )
-        self._tools: dict[str, str | None] = dict.fromkeys(USUAL_TOOLS) | host.tools
+        self.tools: dict[str, str | None] = dict.fromkeys(USUAL_TOOLS) | host.tools
         for name, recipe in recipes.items():
             if not (request.only_needs and name == target):
-                self._tools = dict.fromkeys(recipe.tools) | self._tools
+                self.tools = dict.fromkeys(recipe.tools) | self.tools
             # An option that is named like one of the recipe's tools chooses that program.
             chosen = host_settings.get(name, {}) | self._wishes.flags.get(name, {})
-            self._tools |= {tool: chosen[tool] for tool in recipe.tools if isinstance(chosen.get(tool), str)}
+            self.tools |= {tool: chosen[tool] for tool in recipe.tools if isinstance(chosen.get(tool), str)}
 
     def plan(self, probe: Probe, facts: Facts | None = None) -> Plan:
         """Without `facts`, the host is probed anew."""
-        facts = facts or probe(self._tools)
+        from buildlib.sources import find_patches
+
+        facts = facts or probe(self.tools)
         chosen = named(PINS, self._pins) if self._pins else fitting(PINS, facts)
         nodes = resolve(self._wishes, facts, chosen)[: -1 if self._request.only_needs else None]
         folder = self._project.folder
         patches = {node.choice.name: find_patches(node.choice.name, node.choice.version, folder) for node in nodes}
         packages = plan(nodes, {node.choice.name: self._contents(node, patches[node.choice.name]) for node in nodes})
-        if unasked := {name for node in nodes for name in node.choice.wants.tools}.difference(self._tools, facts.tools):
-            self._tools |= dict.fromkeys(unasked)
+        if unasked := {name for node in nodes for name in node.choice.wants.tools}.difference(self.tools, facts.tools):
+            self.tools |= dict.fromkeys(unasked)
             return self.plan(probe)
         jobs = self._request.jobs or self._host.jobs or facts.cores
         return Plan(self._request.title, facts, chosen, jobs, packages, patches, self._orders(packages))

@@ -79,7 +79,7 @@ def doctor(project: Project, host: Host, request: Request | None) -> Json:
         else:
             facts, busy = session.facts(dict.fromkeys([*USUAL_TOOLS, "python"]) | host.tools), []
     problems = preflight(host.name, facts, busy, states["begun"] if planner else ())
-    if missing := apt.missing_packages(facts, busy):
+    if missing := apt.missing_packages(facts, busy, has_helpers=bool(host.helpers)):
         fix = f"sudo apt-get install {' '.join(missing)}"
         problems.append(Problem("missing-system-packages", f"System packages are missing: {', '.join(missing)}.", fix))
     return {

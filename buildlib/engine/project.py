@@ -7,17 +7,19 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from threading import Thread
-from typing import TypeVar
+from threading import Lock, Thread
+from typing import TYPE_CHECKING, TypeVar
 
-from buildlib.engine.binaries import BinaryCache
 from buildlib.errors import BuildError
 from buildlib.hosts.inventory import Host, load_inventory
 from buildlib.hosts.session import Session
 from buildlib.plan.options import FALSE
 from buildlib.plan.sources import Archive, Folder, Source
-from buildlib.sources import Store, default_cache
 from buildlib.ui.display import Display
+
+if TYPE_CHECKING:
+    from buildlib.engine.binaries import BinaryCache
+    from buildlib.sources import Store
 
 T = TypeVar("T")
 
@@ -29,12 +31,27 @@ class Project:
         self.inventory = load_inventory(folder)
         self.folder = folder or self.inventory.path.parent
         self.cache = default_cache()
-        self.store = Store(
-            self.cache, self.inventory.path.parent, mirrors=self.inventory.mirrors, say=display.say, bars=display.live
-        )
-        chosen = os.environ.get("BUILDLIB_BINARY_CACHE") or self.inventory.binary_cache or self.cache / "binaries"
-        self.binaries = None if str(chosen).lower() in FALSE else BinaryCache(Path(chosen).expanduser().absolute())
         self.interactive = bool(sys.stdin and sys.stdin.isatty())
+        self._store: Store | None = None
+        self._opening = Lock()
+
+    @property
+    def store(self) -> Store:
+        """Loaded late, so that a host need not wait for it."""
+        from buildlib.sources import Store
+
+        inventory, say, bars = self.inventory, self.display.say, self.display.live
+        with self._opening:
+            if self._store is None:
+                self._store = Store(self.cache, inventory.path.parent, mirrors=inventory.mirrors, say=say, bars=bars)
+        return self._store
+
+    @property
+    def binaries(self) -> BinaryCache | None:
+        from buildlib.engine.binaries import BinaryCache
+
+        chosen = os.environ.get("BUILDLIB_BINARY_CACHE") or self.inventory.binary_cache or self.cache / "binaries"
+        return None if str(chosen).lower() in FALSE else BinaryCache(Path(chosen).expanduser().absolute())
 
     def connect(self, host: Host) -> Session:
         return Session(host, interactive=self.interactive, say=self.display.say)
@@ -53,6 +70,14 @@ class Project:
             places = [url if "://" in url else self.folder / Path(url).expanduser() for url in source.urls]
             return Archive(places, sha256=source.sha256)
         return source
+
+
+def default_cache() -> Path:
+    if chosen := os.environ.get("BUILDLIB_CACHE"):
+        return Path(os.path.expanduser(chosen)).absolute()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("buildlib", appauthor=False)
 
 
 def source_at(location: str) -> Source:

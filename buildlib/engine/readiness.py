@@ -8,7 +8,6 @@ from pathlib import Path
 from threading import Lock
 
 from buildlib.checks import apt
-from buildlib.checks.preflight import preflight
 from buildlib.engine import superuser
 from buildlib.engine.catalog import SHIPPED
 from buildlib.engine.planning import Plan, Request
@@ -18,6 +17,7 @@ from buildlib.hosts import transfer
 from buildlib.hosts.session import Session
 from buildlib.plan.facts import Facts
 from buildlib.plan.planner import Json, Package
+from buildlib.plan.recipe import Problem
 from buildlib.plan.resolve import MAIN
 from buildlib.recipes.levels import BUILT, MEANINGS, PLANNED, level
 from buildlib.sources import Blob, Overlay
@@ -45,17 +45,14 @@ def announce(display: Display, plan: Plan, packages: Sequence[Package]) -> None:
         display.say(f"note: {note}")
 
 
-def refuse_problems(
-    display: Display, host: str, facts: Facts, packages: Sequence[Package], begun: Sequence[str]
-) -> None:
-    for problem in preflight(host, facts, packages, begun):
+def warn(display: Display, problems: Sequence[Problem]) -> None:
+    for problem in problems:
         if not problem.fatal:
             display.say(f"warning: {problem.message}\n  fix      {problem.fix}")
-    refuse_fatal(host, facts, packages, begun)
 
 
-def refuse_fatal(host: str, facts: Facts, packages: Sequence[Package], begun: Sequence[str]) -> None:
-    fatal = [problem for problem in preflight(host, facts, packages, begun) if problem.fatal]
+def refuse_fatal(host: str, problems: Sequence[Problem]) -> None:
+    fatal = [problem for problem in problems if problem.fatal]
     if len(fatal) == 1:
         raise BuildError(fatal[0].cause, f"{host}: {fatal[0].message}", fatal[0].fix)
     if fatal:
@@ -68,9 +65,7 @@ def install_packages(
     project: Project, session: Session, facts: Facts, packages: Sequence[Package], request: Request
 ) -> bool:
     """Install what apt must give, in one call. True if there was any."""
-    missing = apt.missing_packages(facts, packages)
-    if session.host.helpers and facts.packages is not None and "distcc" not in facts.packages:
-        missing.append("distcc")
+    missing = apt.missing_packages(facts, packages, has_helpers=bool(session.host.helpers))
     if not missing:
         return False
     install = ["apt-get", "install", "--yes", "--no-install-recommends", *missing]

@@ -29,7 +29,6 @@ _OTHER_WORDS = {
     "identityfile": "key",
     "key_filename": "key",
 }
-_WITH_CAPITALS = {"r": "R", "rscript": "Rscript"}
 
 Fields = dict[str, Any]
 Pairs = dict[str, tuple[Node, Node]]
@@ -205,9 +204,8 @@ class _Reader:
         return text
 
     def tools(self, node: Node, _: str) -> dict[str, str]:
-        pairs = self.pairs(node, '"tools"', lambda name: _WITH_CAPITALS.get(name.lower(), name.lower()))
-        chosen = {name: self.program(value, name) for name, (_, value) in pairs.items() if not is_empty(value)}
-        return {_CAPITALISED.get(name, name): program for name, program in chosen.items()}
+        pairs = self.pairs(node, '"tools"', lambda name: _CAPITALISED.get(name.lower(), name.lower()))
+        return {name: self.program(value, name) for name, (_, value) in pairs.items() if not is_empty(value)}
 
     def options(self, node: Node, _: str) -> dict[str, object]:
         flat: Pairs = {}

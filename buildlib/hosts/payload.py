@@ -11,13 +11,14 @@ from pathlib import Path
 
 PACKAGE = "buildlib_runner"
 # The one command that the host's shell sees. It means the same in sh, csh and fish, and holds no user's text.
-BOOTSTRAP = "import sys;exec(sys.stdin.buffer.readline())"
+# Its imports load while the runner is still on its way.
+BOOTSTRAP = "import sys,json,subprocess;exec(sys.stdin.buffer.readline())"
 # Imports the runner from memory, so that looking at a host leaves nothing on it.
 LOADER = """
 import binascii, importlib.machinery, json, sys, zlib
 if sys.version_info < (3, 5):
     sys.exit("buildlib needs Python 3.5 or later")
-root, sources = json.loads(zlib.decompress(binascii.a2b_base64(sys.stdin.buffer.readline())).decode())
+sources = json.loads(zlib.decompress(binascii.a2b_base64(sys.stdin.buffer.readline())).decode())
 class Loader:
     def find_spec(self, name, path=None, target=None):
         if name in sources:
@@ -28,7 +29,7 @@ class Loader:
         exec(compile(sources[module.__name__], module.__name__, "exec"), vars(module))
 sys.meta_path.insert(0, Loader())
 import buildlib_runner.agent
-buildlib_runner.agent.serve(root)
+buildlib_runner.agent.serve(json.loads(sys.stdin.buffer.readline().decode()))
 """
 MAIN = "import sys\nfrom buildlib_runner.run import main\nmain(sys.argv[1])\n"
 
@@ -39,11 +40,19 @@ def _sources() -> dict[str, str]:
     return {file.stem: file.read_text(encoding="utf-8") for file in sorted(folder.glob("*.py"))}
 
 
+@cache
+def _packed() -> bytes:
+    modules = {f"{PACKAGE}.{name}".removesuffix(".__init__"): text for name, text in _sources().items()}
+    return base64.b64encode(zlib.compress(json.dumps(modules).encode(), 1))
+
+
+def checksum() -> int:
+    return zlib.crc32(_packed())
+
+
 def greeting(root: str) -> bytes:
     """What BOOTSTRAP must read to become an agent for this root."""
-    modules = {f"{PACKAGE}.{name}".removesuffix(".__init__"): text for name, text in _sources().items()}
-    packed = base64.b64encode(zlib.compress(json.dumps([root, modules]).encode(), 1))
-    return f"exec({LOADER!r})\n".encode() + packed + b"\n"
+    return b"\n".join([f"exec({LOADER!r})".encode(), _packed(), json.dumps(root).encode(), b""])
 
 
 def zipapp() -> bytes:

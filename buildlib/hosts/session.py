@@ -8,6 +8,7 @@ import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from buildlib.errors import REFUSED, UNREACHABLE, BuildError
@@ -32,6 +33,7 @@ class Session:
         self._connection: Any = None
         self._channel: Channel | None = None
         self._buffer = bytearray()
+        self._asked_ahead: list[str] = []
         self._has_answered = False
 
     def __enter__(self) -> Session:
@@ -57,6 +59,7 @@ class Session:
             self._connection.close()
         self._channel = self._connection = None
         self._buffer.clear()
+        self._asked_ahead.clear()
 
     def call(self, name: str, data: bytes = b"", /, **arguments: Any) -> Any:
         """Ask the agent. Every request is safe to repeat, as it is after a lost link."""
@@ -64,10 +67,22 @@ class Session:
 
     def call_for_bytes(self, name: str, data: bytes = b"", /, **arguments: Any) -> tuple[Any, bytes]:
         def exchange() -> tuple[Any, bytes]:
+            while self._asked_ahead:
+                if self._asked_ahead.pop(0) == json.dumps([name, arguments], sort_keys=True):
+                    return self.reply()
+                with suppress(BuildError):
+                    self.reply()
             self.send(name, data, **arguments)
             return self.reply()
 
         return self.persist(exchange)
+
+    def ask_ahead(self, name: str, /, **arguments: Any) -> None:
+        """Send a request that changes nothing. If it is the next call, that finds its answer under way."""
+        # A local pipe is too small to hold an unread answer, and has no delay to hide.
+        if not self.host.local:
+            self.persist(lambda: self.send(name, **arguments))
+            self._asked_ahead.append(json.dumps([name, arguments], sort_keys=True))
 
     def facts(self, tools: Mapping[str, str | None]) -> Facts:
         return facts_from(self.call("probe", tools=tools))

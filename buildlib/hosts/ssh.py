@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def connect(host: Host, *, interactive: bool, accept_new: bool = False) -> fabric.Connection:
     """An open connection. Of the BuildErrors that it raises, only "unreachable" is worth another try."""
     hops = route(host)
-    # Dialled first, so that sshd starts and sends its greeting while Fabric loads.
+    # Dialled first, so that sshd starts and greets while Fabric loads.
     wire = Wire(hops[0])
     try:
         from buildlib.hosts.ssh_connection import StrictConnection

@@ -18,7 +18,7 @@ from buildlib.hosts.host_keys import HostKeys
 from buildlib.hosts.ssh_channel import LINK_ERRORS, Watchdog
 from buildlib.hosts.ssh_config import Hop
 from buildlib.hosts.ssh_login import Login
-from buildlib.hosts.ssh_socket import Wire, unreachable
+from buildlib.hosts.ssh_socket import BANNER, Wire, unreachable
 
 HANDSHAKE_SECONDS = 30.0
 LOGIN_SECONDS = 90.0
@@ -39,6 +39,12 @@ class _Transport(paramiko.Transport):
         self.set_log_channel(_log.name)
         # The watchdog keeps the time.
         self.banner_timeout = self.handshake_timeout = self.auth_timeout = 3600
+
+    def skip_banner(self) -> None:
+        """A Wire has sent it already."""
+        write = self.packetizer.write_all
+        self.local_version = BANNER.decode().strip()
+        self.packetizer.write_all = lambda out: None if out == BANNER else write(out)  # type: ignore[method-assign]
 
     def close(self) -> None:
         # From the bottom up: a polite close through a silent jump host would wait for it.
@@ -108,6 +114,8 @@ def _walk(hops: list[Hop], wire: Wire, interactive: bool, accept_new: bool) -> t
     try:
         for hop in hops:
             top = _Transport(top.socket if isinstance(top, Wire) else _tunnel(top, hop, watchdog), top.close)
+            if hop is hops[0]:
+                top.skip_banner()
             _greet(top, hop, watchdog, interactive, accept_new)
             password = _log_in(top, hop, watchdog, interactive)
             top.set_keepalive(KEEPALIVE_SECONDS)  # For routers that forget idle connections.

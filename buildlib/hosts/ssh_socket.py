@@ -13,6 +13,7 @@ from buildlib.errors import UNREACHABLE, BuildError
 from buildlib.hosts.ssh_config import Hop
 
 CONNECT_SECONDS = 15.0
+BANNER = b"SSH-2.0-buildlib\r\n"
 
 
 def unreachable(hop: Hop, reason: object) -> BuildError:
@@ -31,6 +32,9 @@ class Wire:
             self.socket = self._start(hop.proxy_command) if hop.proxy_command else _dial(hop)
         except (OSError, UnicodeError) as error:
             raise unreachable(hop, getattr(error, "strerror", None) or error) from None
+        # Sent now, so that sshd's answer is here by the time that paramiko has loaded. The handshake names any fault.
+        with suppress(OSError):
+            self.socket.sendall(BANNER)
 
     def complaints(self) -> str:
         """What the ProxyCommand wrote to stderr."""
@@ -82,8 +86,8 @@ class Wire:
         return ours
 
 
-def in_background(work: Callable[[], None]) -> threading.Thread:
-    thread = threading.Thread(target=work, daemon=True)
+def in_background(work: Callable[..., None], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=work, args=arguments, daemon=True)
     thread.start()
     return thread
 

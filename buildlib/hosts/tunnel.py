@@ -5,11 +5,11 @@ from __future__ import annotations
 import socket
 from collections.abc import Callable
 from contextlib import suppress
-from threading import Thread
 from typing import Any
 
 from buildlib.hosts.channel import LinkLost
 from buildlib.hosts.session import Session
+from buildlib.hosts.ssh_socket import in_background
 
 LOOPBACK = "127.0.0.1"
 DIAL_SECONDS = 20
@@ -28,7 +28,7 @@ class Entrances:
         if self._session.host.local:
             self._listeners.append(listener := socket.create_server((LOOPBACK, 0)))
             port = int(listener.getsockname()[1])
-            _in_background(self._accept, listener, action)
+            in_background(self._accept, listener, action)
         else:
             port = _over_ssh(self._session, lambda link: link.request_port_forward(LOOPBACK, 0, self._arrived))
         self._actions[port] = action
@@ -40,13 +40,13 @@ class Entrances:
             _hang_up(listener)
 
     def _arrived(self, stream: Stream, origin: object, entrance: tuple[str, int]) -> None:
-        _in_background(self._actions.get(entrance[1], _hang_up), stream)
+        in_background(self._actions.get(entrance[1], _hang_up), stream)
 
     @staticmethod
     def _accept(listener: socket.socket, action: Callable[[Stream], None]) -> None:
         with suppress(OSError):
             while True:
-                _in_background(action, listener.accept()[0])
+                in_background(action, listener.accept()[0])
 
 
 def carry(stream: Stream, session: Session, port: int, greeting: bytes) -> None:
@@ -61,7 +61,7 @@ def carry(stream: Stream, session: Session, port: int, greeting: bytes) -> None:
     except (OSError, LinkLost) as error:
         _hang_up(stream)
         raise LinkLost(str(error)) from error
-    _in_background(_pour, stream, far)
+    in_background(_pour, stream, far)
     _pour(far, stream)
 
 
@@ -90,7 +90,3 @@ def _hang_up(stream: Stream) -> None:
             stream.shutdown(socket.SHUT_RDWR)  # close alone would not wake a thread that is reading
     with suppress(OSError, EOFError):
         stream.close()
-
-
-def _in_background(action: Callable[..., None], *arguments: object) -> None:
-    Thread(target=action, args=arguments, daemon=True).start()

@@ -51,14 +51,11 @@ class VisualStudio(Row):
 
 @dataclass(frozen=True, kw_only=True)
 class Rtools(Row):
-    """The Rtools `versions` that fit R `first` to `last`. `path` has the folders below `home` that go on PATH."""
+    """The Rtools `versions` that fit R `first` to `last`."""
 
     first: str
     last: str
     versions: tuple[str, ...]
-    home: str
-    home_variable: str | None
-    path: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -65,18 +65,12 @@ visual_studio:
 rtools:
   source: r-lib/pkgbuild, R/rtools-metadata.R and R/rtools.R; R 4.5's Rcmd_environ.
   rows:
-    - {first: "3.3", last: "3.6", versions: ["3.4", "3.5"], home: 'C:\Rtools', home_variable: null,
-       path: [bin, 'mingw_64\bin'], unconfirmed: [home, path]}
-    - {first: "4.0", last: "4.1", versions: ["4.0"], home: 'C:\rtools40', home_variable: RTOOLS40_HOME,
-       path: ['usr\bin']}
-    - {first: "4.2", last: "4.2", versions: ["4.2"], home: 'C:\rtools42', home_variable: RTOOLS42_HOME,
-       path: ['usr\bin', 'x86_64-w64-mingw32.static.posix\bin'], unconfirmed: [home, home_variable]}
-    - {first: "4.3", last: "4.3", versions: ["4.3"], home: 'C:\rtools43', home_variable: RTOOLS43_HOME,
-       path: ['usr\bin', 'x86_64-w64-mingw32.static.posix\bin'], unconfirmed: [versions, home, home_variable]}
-    - {first: "4.4", last: "4.4", versions: ["4.4"], home: 'C:\rtools44', home_variable: RTOOLS44_HOME,
-       path: ['usr\bin', 'x86_64-w64-mingw32.static.posix\bin'], unconfirmed: [versions, home, home_variable]}
-    - {first: "4.5", last: "4.5", versions: ["4.5"], home: 'C:\rtools45', home_variable: RTOOLS45_HOME,
-       path: ['usr\bin', 'x86_64-w64-mingw32.static.posix\bin']}
+    - {first: "3.3", last: "3.6", versions: ["3.4", "3.5"]}
+    - {first: "4.0", last: "4.1", versions: ["4.0"]}
+    - {first: "4.2", last: "4.2", versions: ["4.2"]}
+    - {first: "4.3", last: "4.3", versions: ["4.3"], unconfirmed: [versions]}
+    - {first: "4.4", last: "4.4", versions: ["4.4"], unconfirmed: [versions]}
+    - {first: "4.5", last: "4.5", versions: ["4.5"]}
 
 jetpack:
   source: "L4T: rbonghi/jetson_stats, jtop/core/jetson_variables.py. Library versions: logs that users published."

@@ -6,8 +6,8 @@ from typing import Any
 from buildlib.plan.facts import Facts
 from buildlib.plan.recipe import Build, Choice, Need, Recipe
 from buildlib.plan.sources import Git, Source
-from buildlib.plan.steps import Stage, Step, Text, copy, link, run
-from buildlib.recipes import cntk_windows
+from buildlib.plan.steps import Stage, Step, Text, copy, run
+from buildlib.recipes import cntk_links, cntk_windows
 from buildlib.recipes.boost import Boost
 from buildlib.recipes.cub import CUB
 from buildlib.recipes.gpu import cuda_arch, gpu_defaults
@@ -61,13 +61,13 @@ class CNTK(Recipe):
         top, cuda = b.source / "build/release", b.options["cuda"]
         if b.pins != "jetpack-3.2":
             b.note("cntk: real CNTK is not known to compile outside the jetpack-3.2 pins.")
-        links, flags = _cuda_parts(b) if cuda else ([], [])
+        links, flags = cntk_links.for_cuda(b) if cuda else ([], [])
         flags += [
             f"--with-{name}={b.dep(name).prefix}" for name in ("openblas", "boost", "protobuf", "opencv", "libzip")
         ]
         # configure drops the GPU without an error if it misses any one file.
         kept = {"CUDA_PATH=": "configure dropped the GPU"} if cuda else {}
-        yield Stage("links", *_mpi_links(b), *links)
+        yield Stage("links", *cntk_links.for_mpi(b), *links)
         yield Stage(
             "configure",
             run(
@@ -98,41 +98,6 @@ class CNTK(Recipe):
 
 def _for_arm(b: Choice) -> bool:
     return b.facts.arch == "aarch64" or b.pins == "jetpack-3.2"
-
-
-def _mpi_links(b: Build) -> list[Step]:
-    """configure wants mpi.h and mpic++ under one folder, which no distribution has."""
-    if b.facts.tools.get("mpic++") and not b.facts.mpi_include:
-        b.problem("missing-header", "mpic++ is there, but mpi.h is not.", "sudo apt-get install libopenmpi-dev")
-    return [
-        link(b.prefix / "mpi/bin/mpic++", to=b.tool("mpic++")),
-        link(b.prefix / "mpi/include", to=b.facts.mpi_include or "/usr/lib/openmpi/include"),
-    ]
-
-
-def _cuda_parts(b: Build) -> tuple[list[Step], list[str]]:
-    """Links that put CUDA's parts where configure looks, and the flags that name them."""
-    root, cuda, cudnn, path = b.cuda_root(), b.facts.cuda, b.facts.cudnn, b.facts.pure_path
-    include, stubs = (path(cuda.include), path(cuda.stubs)) if cuda else (root / "include", root / "lib64/stubs")
-    if not cudnn:
-        b.problem(
-            "missing-header", "cntk needs cuDNN, and no cudnn.h was found.", "Install cuDNN, or --set cuda=false."
-        )
-    links = [
-        link(b.prefix / "cudnn/lib", to=cudnn.libraries if cudnn else root / "lib64"),
-        link(b.prefix / "cudnn/cuda/include/cudnn.h", to=cudnn.header if cudnn else include / "cudnn.h"),
-        link(b.prefix / "gdk/include/nvml.h", to=include / "nvml.h"),
-    ]
-    if not (b.facts.gpu and b.facts.gpu.driver):
-        # A Jetson has no real NVML. Only this stub is linked: the folder's libcuda would hide the driver.
-        links.append(link(b.prefix / "lib/libnvidia-ml.so.1", to=stubs / "libnvidia-ml.so"))
-    return links, [
-        f"--with-cuda={root}",
-        f"--with-cub={b.dep(CUB).prefix / 'include'}",
-        f"--with-cudnn={b.prefix / 'cudnn'}",
-        f"--with-gdk-include={b.prefix / 'gdk/include'}",
-        f"--with-gdk-nvml-lib={stubs}",
-    ]
 
 
 def _tutorial(b: Build) -> Iterator[Step]:

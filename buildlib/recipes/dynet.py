@@ -1,17 +1,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from pathlib import PurePath
 from typing import Any
 
 from buildlib.plan.environment import use_toolchain
-from buildlib.plan.facts import MSVC, Cudnn, Facts, numbers
+from buildlib.plan.facts import MSVC, Facts
 from buildlib.plan.recipe import Build, Choice, Cost, Exports, Need, Recipe
 from buildlib.plan.sources import Git, PyPI
 from buildlib.plan.steps import Stage, Step, Text, copy, remove, run, script
+from buildlib.recipes import dynet_cuda
 from buildlib.recipes.boost import Boost
 from buildlib.recipes.eigen import HEADERS, SNAPSHOT, Eigen
-from buildlib.recipes.gpu import cuda_arch, gpu_defaults
+from buildlib.recipes.gpu import gpu_defaults
 from buildlib.recipes.shipped import shipped
 from buildlib.systems import cmake
 from buildlib.systems.pip import environment, find_dlls, install_wheels, python, python_exports, require_python, wheels
@@ -55,7 +55,7 @@ class DyNet(Recipe):
             b,
             EIGEN3_INCLUDE_DIR=b.dep(Eigen).prefix / HEADERS,
             PYTHON=python(b),
-            **_backend(b),
+            **dynet_cuda.definitions(b),
             **_boost(b),
             # Upstream's -march=native is invisible to the key; a patch lets us name the CPU instead.
             DYNET_ARCH=None if b.facts.windows else MARCH.get(b.facts.cpu, b.facts.cpu),
@@ -65,38 +65,13 @@ class DyNet(Recipe):
         yield configure
         yield Stage("build", _build_library(b))
         yield Stage("wheel", remove(wheels(b)), _build_wheel(b))
-        yield install.then(install_wheels(b), copy(wheels(b), b.prefix / "wheels"), *find_dlls(b, *_dll_folders(b)))
+        yield install.then(
+            install_wheels(b), copy(wheels(b), b.prefix / "wheels"), *find_dlls(b, *dynet_cuda.dll_folders(b))
+        )
         yield Stage("check", _train_xor(b))
 
     def exports(self, b: Build) -> Exports:
-        return python_exports(b, super().exports(b), *_dll_folders(b))
-
-
-def _backend(b: Build) -> dict[str, object]:
-    if not b.options["cuda"]:
-        return {"BACKEND": "eigen"}
-    if b.facts.cuda and numbers(b.facts.cuda.version) >= (11,):
-        message = f"DyNet's GPU code needs an Eigen from before CUDA 11, which CUDA {b.facts.cuda.version} may refuse."
-        b.problem("version-mismatch", message, "If it does, build for the CPU: --set dynet.cuda=false", fatal=False)
-    cudnn, path = _cudnn(b), b.facts.pure_path
-    library = "cudnn.lib" if b.facts.windows else "libcudnn.so"
-    return {
-        "BACKEND": "cuda",
-        "CUDA_TOOLKIT_ROOT_DIR": b.cuda_root(),
-        "CUDA_ARCH": cuda_arch(b),  # the usual list has sm_30, which CUDA 11 refuses
-        "CUDA_HOST_COMPILER": None if b.facts.windows else b.tool("c++"),
-        # Left unset, any cuDNN that it finds is used.
-        "CUDNN_INCLUDE_DIRS": path(cudnn.header).parent if cudnn else False,
-        "CUDNN_LIBRARIES": path(cudnn.libraries, library) if cudnn else False,
-    }
-
-
-def _cudnn(b: Build) -> Cudnn | None:
-    cudnn = b.facts.cudnn
-    if cudnn and numbers(cudnn.version) >= (9,):
-        b.note(f"dynet: it is written for cuDNN up to 8, so it is built without your cuDNN {cudnn.version}.")
-        return None
-    return cudnn
+        return python_exports(b, super().exports(b), *dynet_cuda.dll_folders(b))
 
 
 def _boost(b: Build) -> dict[str, object]:
@@ -117,32 +92,13 @@ def _build_library(b: Build) -> Step:
 
 def _build_wheel(b: Build) -> Step:
     if b.at_least("2"):
-        setup: list[Text] = [b.source / "setup.py", *_msvc_settings(b), "build", f"--build-dir={b.build}"]
+        setup: list[Text] = [b.source / "setup.py", *dynet_cuda.msvc_settings(b), "build", f"--build-dir={b.build}"]
         setup.append("--skip-build")
     else:
         setup = ["setup.py", "build", *(["--compiler=msvc"] if b.facts.windows else [])]
     # Or Python looks for the Visual Studio that it was itself built with.
     env = {"DISTUTILS_USE_SDK": "1", "MSSdk": "1"} if b.facts.windows else {}
     return run(python(b), *setup, "bdist_wheel", "-d", wheels(b), cwd=b.build / "python", env=env)
-
-
-def _msvc_settings(b: Build) -> list[str]:
-    """There DyNet is a static library, so the binding itself must link CUDA."""
-    if not b.facts.windows:
-        return []
-    if not b.options["cuda"]:
-        return ["MSVC=1"]
-    cudnn = _cudnn(b)
-    files = ["cudart", "cublas", "curand", *(["cudnn"] if cudnn else [])]
-    folders = [str(b.cuda_root() / "lib/x64"), *([cudnn.libraries] if cudnn else [])]
-    return ["MSVC=1", f"CUDA_RT_FILES={';'.join(files)}", f"CUDA_RT_DIRS={';'.join(folders)}"]
-
-
-def _dll_folders(b: Build) -> list[PurePath]:
-    if not (b.facts.windows and b.options["cuda"]):
-        return []
-    cudnn = _cudnn(b)
-    return [b.cuda_root() / "bin", *([b.facts.pure_path(cudnn.dlls)] if cudnn else [])]
 
 
 def _train_xor(b: Build) -> Step:

@@ -1,16 +1,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import PurePath
 
 from buildlib.plan.environment import use_toolchain
 from buildlib.plan.facts import MINGW
 from buildlib.plan.recipe import Build, Choice, Cost, Recipe
 from buildlib.plan.sources import Archive, Debian, Source
-from buildlib.plan.steps import Stage, Step, Text, copy, remove, write
+from buildlib.plan.steps import Stage, Text
+from buildlib.recipes import openblas_make, openblas_windows
 from buildlib.recipes.shipped import shipped
-from buildlib.systems import cmake, compile_and_run
-from buildlib.systems.make import run_make
+from buildlib.systems import compile_and_run
 
 TARGETS = {
     "haswell": "HASWELL",
@@ -69,109 +68,15 @@ class OpenBLAS(Recipe):
             "USE_THREAD": 1,  # or one core at build time means no threads ever
             "MAKE_NB_JOBS": -1,  # or each sub-make leaves the jobserver
         }
-        *making, install = _by_cmake(b, target) if b.facts.windows and b.at_least("0.3") else _by_make(b, settings)
-        yield from (*making, install.then(*_for_windows_users(b)) if b.facts.windows else install)
+        *making, install = (
+            openblas_windows.by_cmake(b, target)
+            if b.facts.windows and b.at_least("0.3")
+            else openblas_make.stages(b, settings)
+        )
+        yield from (*making, install.then(*openblas_windows.for_users(b)) if b.facts.windows else install)
         code, flags = shipped("openblas_check.c"), ["-DWITH_LAPACK"] if lapack else []
         yield Stage("check", *compile_and_run(b, "check.c", code, "openblas", flags=flags))
 
 
 def _target(b: Build) -> str | None:
     return "SKYLAKEX" if b.facts.avx512 and b.at_least("0.3") else TARGETS.get(b.facts.cpu)
-
-
-def _by_make(b: Build, settings: dict[str, Text]) -> Iterator[Stage]:
-    for tool in ("perl", "sh") if b.facts.windows else ("perl",):
-        b.tool(tool)  # the Makefiles run it; on Windows both come with Git
-    if "lapack" in b.extras:
-        yield from _with_outside_lapack(b, b.extra("lapack"), settings)
-    else:
-        yield Stage("build", *_blas(b, settings), *(run_make(b, goal, **settings) for goal in ("netlib", "shared")))
-        yield Stage("install", run_make(b, "install", PREFIX=b.prefix, **settings))
-
-
-def _blas(b: Build, settings: dict[str, Text]) -> list[Step]:
-    compiler = b.facts.tools.get("cc")
-    if b.version != "0.3.21" or (compiler and "clang" in compiler.banner):
-        return [run_make(b, "libs", **settings)]
-    return [
-        write("precompile.mk", shipped("openblas_precompile.mk")),
-        run_make(b, "-f", "precompile.mk", "precompiled", **settings),
-        # Named without its folder, so that ccache takes it for a plain header.
-        run_make(b, "libs", COMMON_OPT="-O2 -include first.h", **settings),
-        remove("first.h.gch"),
-    ]
-
-
-def _by_cmake(b: Build, target: str | None) -> Iterator[Stage]:
-    """This needs no sh and no perl."""
-    lapack = b.options["lapack"]
-    if lapack and b.version == "0.3.21":
-        message = "Debian's tarball of OpenBLAS 0.3.21 has no LAPACK, and on Windows none can be added."
-        b.problem("bad-option", message, "--set openblas.lapack=false, or choose another version.")
-    *making, install = cmake(
-        b,
-        TARGET=target,
-        CMAKE_Fortran_COMPILER=b.tool("fortran") if lapack else None,
-        BUILD_WITHOUT_LAPACK=not lapack,
-        NOFORTRAN=not lapack,
-        NUM_THREADS=b.options["threads"],
-        USE_THREAD=1,
-        BUILD_SHARED_LIBS=True,
-        BUILD_TESTING=False,
-        # Thousands of objects do not fit on one command line.
-        CMAKE_NINJA_FORCE_RESPONSE_FILE=True,
-    )
-    yield from (*making, install.then(copy(b.prefix / "include/openblas", b.prefix / "include", pattern="*.h")))
-
-
-def _for_windows_users(b: Build) -> Iterator[Step]:
-    """MinGW's own DLLs, so that the install works without MinGW; and the import library as cl looks for it."""
-    for dll in b.facts.mingw.runtime if b.facts.mingw else ():
-        yield copy(dll, b.prefix / "bin" / b.facts.pure_path(dll).name)
-    yield copy(b.prefix / "lib/libopenblas.dll.a", b.prefix / "lib/openblas.lib")
-
-
-def _with_outside_lapack(b: Build, lapack: PurePath, settings: dict[str, Text]) -> Iterator[Stage]:
-    """Link the reference LAPACK and LAPACKE into libopenblas.so, since CNTK links nothing else."""
-    archives = " ".join(str(lapack / name) for name in ("liblapack.a", "liblapacke.a", "libtmglib.a"))
-    # OpenBLAS comes first, so its tuned routines win over their twins.
-    extra = (
-        f"-Wl,--allow-multiple-definition,--whole-archive {archives} -Wl,--no-whole-archive -lgfortran -lm -lpthread"
-    )
-    yield Stage(
-        "build",
-        *_blas(b, settings),
-        *_reference_lapack(b, lapack),
-        run_make(b, "shared", EXTRALIB=extra, **settings),
-    )
-    yield Stage(
-        "install",
-        # The static library would lack LAPACK.
-        run_make(b, "install", PREFIX=b.prefix, NO_STATIC=1, NO_LAPACKE=1, **settings),
-        copy(lapack / "LAPACKE/include", b.prefix / "include", pattern="*.h"),
-    )
-
-
-def _reference_lapack(b: Build, lapack: PurePath) -> list[Step]:
-    config = {
-        "CC": b.tool("cc"),
-        "CFLAGS": "-O2 -fPIC",
-        "FC": b.tool("fortran"),
-        "FFLAGS": "-O2 -fPIC -frecursive",
-        "FFLAGS_NOOPT": "-O0 -fPIC -frecursive",
-        "ARFLAGS": "cr",
-        "RANLIB": "ranlib",
-        "TIMER": "INT_ETIME",
-        "BUILD_DEPRECATED": "Yes",
-        "LAPACKE_WITH_TMG": "Yes",  # OpenBLAS exports the matrix generators too
-        "TMGLIB": "$(TOPSRCDIR)/libtmglib.a",
-        "LAPACKLIB": "$(TOPSRCDIR)/liblapack.a",
-        "LAPACKELIB": "$(TOPSRCDIR)/liblapacke.a",
-    }
-    return [
-        write(lapack / "make.inc", "".join(f"{name} = {value}\n" for name, value in config.items())),
-        run_make(b, "-C", lapack / "LAPACKE", "include/lapacke_mangling.h"),
-        write(lapack / "LAPACKE/src/batches.mk", shipped("lapacke_batches.mk")),
-        run_make(b, "-C", lapack / "LAPACKE/src", "-f", "Makefile", "-f", "batches.mk", "batches"),
-        run_make(b, "-C", lapack, "lapacklib", "tmglib"),
-    ]

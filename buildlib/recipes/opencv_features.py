@@ -54,7 +54,7 @@ def has_third_party(b: Choice) -> bool:
 
 def is_tuned(b: Choice) -> bool:
     """Whether this is the build for which the quicker ways of compiling are proved."""
-    return b.version == "4.6.0" and not b.options["cuda"]
+    return b.version == "4.6.0" and not has_contrib(b) and {*_chosen(b)} <= {"core", "imgproc", "imgcodecs"}
 
 
 def features(b: Build) -> dict[str, object]:
@@ -96,7 +96,7 @@ def promises(b: Build, definitions: Mapping[str, object]) -> list[str]:
     return [*(f"module={module}" for module in modules), *(f"feature={line}" for line in lines)]
 
 
-def _chosen(b: Build) -> list[str]:
+def _chosen(b: Choice) -> list[str]:
     implied = [module for option, module in (("cuda", "cudev"), ("python", "python3")) if b.options[option]]
     return list(dict.fromkeys([*b.options["modules"], *implied]))
 

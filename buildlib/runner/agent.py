@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 import time
-from typing import IO, Callable, Dict, List, Optional, Tuple  # noqa: F401
+from typing import IO, Callable, Dict, List, Optional, Tuple  # noqa: F401 (a type comment uses Callable)
 
 from . import runs
 from .files import Json, Refusal, chunks, names_in, read_json, remove, sha256

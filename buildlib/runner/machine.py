@@ -3,12 +3,10 @@
 import glob
 import json
 import os
-import platform
-import shutil
 import subprocess
 import sys
 import time
-from typing import Any, Dict, List, Optional, Sequence
+from typing import Any, Dict, List, Optional, Sequence, Tuple
 
 PATIENCE_SECONDS = 60
 # As JSON, which is ASCII: cmd's own `set` prints in the console's code page.
@@ -18,8 +16,7 @@ PRINT_VARIABLES = "import json,os;print();print(json.dumps(dict(os.environ)))"
 class Machine:
     def __init__(self) -> None:
         self.environ = dict(os.environ)  # type: dict[str, str]
-        self.system = platform.system().lower()
-        self.arch = platform.machine()
+        self.system, self.arch = _system_and_arch()
         self.home = os.path.expanduser("~")
         self.python = getattr(sys, "_base_executable", sys.executable)  # type: str
         if self.system == "windows":
@@ -63,7 +60,12 @@ class Machine:
         return len(usable(0)) if usable else os.cpu_count() or 1
 
     def free_mb(self, folder: str) -> int:
-        return shutil.disk_usage(folder).free >> 20
+        if sys.platform == "win32":
+            import shutil
+
+            return shutil.disk_usage(folder).free >> 20
+        disk = os.statvfs(folder)
+        return disk.f_bavail * disk.f_frsize >> 20
 
     def user_id(self) -> Optional[int]:
         return getattr(os, "geteuid", lambda: None)()
@@ -101,6 +103,15 @@ class Machine:
         except (OSError, ValueError, subprocess.SubprocessError):
             return {}
         return {name: value for name, value in after.items() if name not in variables}
+
+
+def _system_and_arch() -> Tuple[str, str]:
+    """Every command waits for the probe, so on Linux it loads neither platform nor shutil."""
+    if sys.platform == "win32":
+        import platform
+
+        return "windows", platform.machine()
+    return os.uname().sysname.lower(), os.uname().machine
 
 
 def _windows_api() -> Any:

@@ -1,6 +1,5 @@
 """What there is to see on Linux: tools, packages, CUDA, and a Jetson's own files."""
 
-import hashlib
 import posixpath
 import re
 from functools import partial
@@ -93,9 +92,15 @@ def _tool(machine: Machine, name: str, chosen: Optional[str], path: List[str]) -
     return {
         "path": program,
         "banner": machine.output([program, "--version"])[:600],
-        "script": script and hashlib.sha256(script.encode()).hexdigest()[:16],
+        "script": script and _digest(script),
         "shadowed": [each for each in others if machine.real_path(each) != machine.real_path(program)],
     }
+
+
+def _digest(text: str) -> str:
+    import hashlib  # slow to load, and rarely needed
+
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def installed_packages(machine: Machine) -> Optional[Dict[str, str]]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
@@ -29,14 +28,6 @@ class Blob:
     kind: Kind
     top: str
     unpacked_bytes: int
-
-
-def default_cache() -> Path:
-    if chosen := os.environ.get("BUILDLIB_CACHE"):
-        return Path(os.path.expanduser(chosen)).absolute()
-    from platformdirs import user_cache_path
-
-    return user_cache_path("buildlib", appauthor=False)
 
 
 class Cache:

@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 import buildlib
+from buildlib.engine.project import default_cache
 from buildlib.plan.sources import Archive, Debian, Folder, PyPI, Supplied
-from buildlib.sources import Store, default_cache
+from buildlib.sources import Store
 from buildlib.sources.store import FOLDER_COPIES
 from tests.sources.samples import DIGEST, OTHER, TARBALL, kept, refusal, sha, unpacked, write_tree
 from tests.support.webserver import hold_until

@@ -5,6 +5,9 @@ import subprocess
 
 import pytest
 
+from buildlib import testing
+from buildlib.checks import apt
+from buildlib.recipes import Libzip
 from tests.support.project import wait_for
 from tests.support.relay import Relay
 from tests.support.sshd import Sshd
@@ -111,3 +114,10 @@ def test_the_build_goes_on_when_the_controller_that_links_them_is_gone(remote, h
     wait_for((remote.root / "opt/many").exists)
     (helper.controls / "hold").unlink()
     wait_for(lambda: not left_on(helper))
+
+
+def test_doctor_names_distcc_for_a_host_that_has_helpers():
+    facts = testing.plan(Libzip, testing.debian()).facts
+
+    assert "distcc" in apt.missing_packages(facts, [], has_helpers=True)
+    assert apt.missing_packages(facts, []) == []

@@ -1,0 +1,149 @@
+"""One host's build, top to bottom: facts, preflight, system packages, sources, plan, runner, result."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from buildlib.engine import runs
+from buildlib.engine.fleet import Fleet
+from buildlib.engine.last_survey import LastSurvey
+from buildlib.engine.pace import Pace
+from buildlib.engine.planning import Plan, Planner, Request
+from buildlib.engine.project import Project
+from buildlib.engine.reuse import Reuse
+from buildlib.errors import FAILED, BuildError
+from buildlib.hosts import transfer
+from buildlib.hosts.session import Session
+from buildlib.plan.planner import Json, Package
+from buildlib.plan.recipe import Problem
+from buildlib.plan.results import HostResult
+
+
+class HostBuild:
+    def __init__(
+        self,
+        project: Project,
+        session: Session,
+        request: Request,
+        planner: Planner,
+        fleet: Fleet,
+        last_survey: LastSurvey,
+        outcome: HostResult,
+    ) -> None:
+        self._project, self._session, self._request = project, session, request
+        self._planner, self._last_survey, self._outcome = planner, last_survey, outcome
+        self._reuse = Reuse(project, session, fleet, outcome)
+        self._host = session.host
+        self._plan: Plan
+        self._survey: Json
+
+    def carry_out(self, one_of_several: bool) -> None:
+        while not self._see_through():
+            pass
+        if self._request.detach:
+            return
+        self._reuse.keep_finished(self._plan)
+        if self._request.output and not self._request.until:
+            self._bring_artifacts(self._request.output / (self._host.name if one_of_several else ""))
+
+    def _see_through(self) -> bool:
+        """False if there is more to try: after a run that was cut short, or a cached binary that failed here."""
+        self._replan(probe=True)
+        self._project.display.say(runs.heading(self._host.name, self._plan))
+        if not self._running():
+            if all(state["idle"] for state in self._survey["packages"].values()):
+                return True
+            self._get_ready()
+        try:
+            return self._run()
+        except BuildError as error:
+            if error.code != FAILED:
+                raise
+            self._reuse.keep_finished(self._plan)
+            if self._reuse.distrust_failed(self._plan):
+                return False
+            raise
+
+    def _get_ready(self) -> None:
+        from buildlib.engine import readiness
+
+        if not (busy := self._busy()):
+            return
+        readiness.announce(self._project.display, self._plan, busy)
+        problems = self._problems()
+        readiness.warn(self._project.display, problems)
+        readiness.refuse_fatal(self._host.name, problems)
+        if readiness.install_packages(self._project, self._session, self._plan.facts, busy, self._request):
+            # A key made from the old facts would rebuild everything on the second run.
+            self._replan(probe=True)
+            readiness.refuse_fatal(self._host.name, self._problems())
+        if undigested := [package for package in self._plan.packages if package.undigested]:
+            readiness.fetch(self._project, self._plan, undigested)
+            self._replan(probe=False)
+        if not self._request.detach:
+            self._reuse.take_turn(self._plan, self._restorable())
+
+    def _problems(self) -> list[Problem]:
+        from buildlib.checks.preflight import preflight
+
+        if self._request.skip_doctor:
+            return []
+        return preflight(self._host.name, self._plan.facts, self._to_compile(), self._survey["begun"])
+
+    def _run(self) -> bool:
+        from buildlib.engine.helpers import Helpers
+
+        pace = Pace(self._project.cache / "durations", self._plan)
+        with Helpers(self._project, self._session, self._plan) as helpers:
+            if self._host.helpers and self._to_compile():
+                helpers.enlist()
+            run = self._running()
+            started = {"run": run, "attached": True} if run else self._start(pace, helpers.slots)
+            display, facts = self._project.display, self._plan.facts
+            watcher = runs.Watcher(self._session, display, self._outcome, self._packages(), facts, pace)
+            return watcher.watch(started, self._plan.title, self._request.detach, meanwhile=helpers.keep_linked)
+
+    def _start(self, pace: Pace, helper_slots: int) -> Json:
+        from buildlib.engine import readiness
+
+        binaries = self._reuse.send_binaries(self._plan, self._restorable())
+        needing = [each for each in self._busy() if each.id not in binaries or each.check_reads_source]
+        sources = readiness.send_sources(self._project, self._session, self._plan, needing)
+        plan = runs.for_runner(self._plan, pace, self._host) | {"sources": sources, "binaries": binaries}
+        if helper_slots:
+            plan |= {"distcc": True, "jobs": self._request.jobs or self._plan.jobs + helper_slots}
+        return runs.launch(self._session, plan)
+
+    def _replan(self, probe: bool) -> None:
+        self._plan = self._planner.plan(self._session.facts, None if probe else self._plan.facts)
+        self._survey = self._last_survey.ask(packages=self._packages(), orders=self._plan.orders)
+        self._outcome.pins = self._plan.pins
+        self._outcome.packages = [
+            runs.standing(package, self._survey["packages"][package["id"]]["done"], self._plan.facts)
+            for package in self._packages()
+        ]
+
+    def _packages(self) -> list[Json]:
+        return [package.data for package in self._plan.packages]
+
+    def _busy(self) -> list[Package]:
+        """The packages that have more to do than a check."""
+        return [each for each in self._plan.packages if self._survey["packages"][each.id]["needs_source"]]
+
+    def _restorable(self) -> list[Package]:
+        return [each for each in self._plan.packages if self._survey["packages"][each.id]["restorable"]]
+
+    def _to_compile(self) -> list[Package]:
+        cached = [each.id for each in self._restorable() if self._reuse.holds(self._plan, each)]
+        return [each for each in self._busy() if each.id not in cached]
+
+    def _running(self) -> str | None:
+        running: dict[str, str] = self._survey["running"]
+        return running.get(self._plan.digest)
+
+    def _bring_artifacts(self, folder: Path) -> None:
+        package = self._plan.packages[-1].data
+        for remote in self._session.call("find", folder=package["prefix"], patterns=package["artifacts"]):
+            target = folder / self._plan.facts.pure_path(remote).name
+            transfer.download(self._session, remote, target)
+            self._outcome.packages[-1].artifacts.append(str(target))

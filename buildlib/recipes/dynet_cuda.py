@@ -1,0 +1,55 @@
+"""What DyNet's build must be told about CUDA, or its absence."""
+
+from __future__ import annotations
+
+from pathlib import PurePath
+
+from buildlib.plan.facts import Cudnn, numbers
+from buildlib.plan.recipe import Build
+from buildlib.recipes.gpu import cuda_arch
+
+
+def definitions(b: Build) -> dict[str, object]:
+    if not b.options["cuda"]:
+        return {"BACKEND": "eigen"}
+    if b.facts.cuda and numbers(b.facts.cuda.version) >= (11,):
+        message = f"DyNet's GPU code needs an Eigen from before CUDA 11, which CUDA {b.facts.cuda.version} may refuse."
+        b.problem("version-mismatch", message, "If it does, build for the CPU: --set dynet.cuda=false", fatal=False)
+    cudnn, path = _cudnn(b), b.facts.pure_path
+    library = "cudnn.lib" if b.facts.windows else "libcudnn.so"
+    return {
+        "BACKEND": "cuda",
+        "CUDA_TOOLKIT_ROOT_DIR": b.cuda_root(),
+        "CUDA_ARCH": cuda_arch(b),  # the usual list has sm_30, which CUDA 11 refuses
+        "CUDA_HOST_COMPILER": None if b.facts.windows else b.tool("c++"),
+        # Left unset, any cuDNN that it finds is used.
+        "CUDNN_INCLUDE_DIRS": path(cudnn.header).parent if cudnn else False,
+        "CUDNN_LIBRARIES": path(cudnn.libraries, library) if cudnn else False,
+    }
+
+
+def _cudnn(b: Build) -> Cudnn | None:
+    cudnn = b.facts.cudnn
+    if cudnn and numbers(cudnn.version) >= (9,):
+        b.note(f"dynet: it is written for cuDNN up to 8, so it is built without your cuDNN {cudnn.version}.")
+        return None
+    return cudnn
+
+
+def msvc_settings(b: Build) -> list[str]:
+    """There DyNet is a static library, so the binding itself must link CUDA."""
+    if not b.facts.windows:
+        return []
+    if not b.options["cuda"]:
+        return ["MSVC=1"]
+    cudnn = _cudnn(b)
+    files = ["cudart", "cublas", "curand", *(["cudnn"] if cudnn else [])]
+    folders = [str(b.cuda_root() / "lib/x64"), *([cudnn.libraries] if cudnn else [])]
+    return ["MSVC=1", f"CUDA_RT_FILES={';'.join(files)}", f"CUDA_RT_DIRS={';'.join(folders)}"]
+
+
+def dll_folders(b: Build) -> list[PurePath]:
+    if not (b.facts.windows and b.options["cuda"]):
+        return []
+    cudnn = _cudnn(b)
+    return [b.cuda_root() / "bin", *([b.facts.pure_path(cudnn.dlls)] if cudnn else [])]
