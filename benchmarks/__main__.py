@@ -14,6 +14,7 @@ BENCHMARKS = {
     "stages": overhead.small_stages,
     "fleet": overhead.fleet,
     "ccache": compiling.with_ccache,
+    "distcc": compiling.with_a_helper,
     "stack": compiling.stack,
 }
 HEADINGS = ["work", "against", "buildlib", "the other", "ratio", "target", "met"]

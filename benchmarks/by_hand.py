@@ -11,7 +11,6 @@ from typing import Any
 
 from buildlib.plan.steps import JOBS
 
-Sources = Mapping[str, Sequence[Path]]  # each library's archives, its own first
 # Left on, each of these downloads, or needs a file that Debian's tarball lacks.
 OPENCV_OFF = "IPP ADE ITT PROTOBUF QUIRC OPENCL TIFF WEBP JASPER OPENJPEG OPENEXR"
 # The TX1 guide's commands, changed only where they would not run on these sources.
@@ -37,20 +36,19 @@ def as_the_guide(name: str, archive: Path, folder: Path) -> None:
     _run(["sh", "-c", GUIDE[name], "sh", str(folder / "prefix")], folder / name, {"PATH": "/usr/bin:/bin"})
 
 
-def one_after_another(plan: Mapping[str, Any], sources: Sources, jobs: int) -> None:
-    """A plan's own steps, in order, each make with -j."""
-    for package in plan["packages"]:
-        archives = iter(sources[package["name"]])
-        Path(package["scratch"]).mkdir(parents=True)
-        for step in (step for stage in package["stages"] for step in stage["steps"]):
-            if step["op"] == "unpack":
-                _unpack(next(archives), Path(step["path"]))
-            elif step["op"] in ("exec", "script"):
-                env = {**package["env"], **step["env"], "MAKEFLAGS": f"-j{jobs}"}
-                program = ["python3", "-c", step["files"][step["main"]]] if step["op"] == "script" else []
-                _run([*program, *(word.replace(JOBS, str(jobs)) for word in step["argv"])], Path(step["cwd"]), env)
-            else:
-                _handle_files(step)
+def as_planned(package: Mapping[str, Any], sources: Sequence[Path], jobs: int) -> None:
+    """One library's own steps from a plan, in order, each make with -j."""
+    archives = iter(sources)
+    Path(package["scratch"]).mkdir(parents=True)
+    for step in (step for stage in package["stages"] for step in stage["steps"]):
+        if step["op"] == "unpack":
+            _unpack(next(archives), Path(step["path"]))
+        elif step["op"] in ("exec", "script"):
+            env = {**package["env"], **step["env"], "MAKEFLAGS": f"-j{jobs}"}
+            program = ["python3", "-c", step["files"][step["main"]]] if step["op"] == "script" else []
+            _run([*program, *(word.replace(JOBS, str(jobs)) for word in step["argv"])], Path(step["cwd"]), env)
+        else:
+            _handle_files(step)
 
 
 def _handle_files(step: Mapping[str, Any]) -> None:
@@ -58,6 +56,8 @@ def _handle_files(step: Mapping[str, Any]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if step["op"] == "write":
         path.write_text(step["content"])
+    elif step["op"] == "remove":
+        shutil.rmtree(path)
     elif step["op"] == "link":
         os.symlink(step["target"], path)
     elif step["pattern"]:

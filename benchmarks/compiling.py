@@ -7,14 +7,16 @@ import os
 import shutil
 import statistics
 import subprocess
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from benchmarks import by_hand
-from benchmarks.measuring import Row, invoke, timed
-from buildlib.sources import default_cache
+from benchmarks.measuring import Action, Row, invoke, timed
+from buildlib.engine.project import default_cache
+from tests.labs import aarch64
 from tests.support.project import Project
 from tests.support.sshd import Sshd
 
@@ -35,14 +37,23 @@ int main(void) {
     printf("%f\\n", ended.tv_sec - began.tv_sec + (ended.tv_nsec - began.tv_nsec) / 1e9);
 }
 """
+SOME_CPP = """
+class Lite(Recipe):
+    name, releases = "lite", Protobuf.releases
+    source = lambda self, b: Protobuf().source(b)
+    def stages(self, b):
+        names = "arena extension_set message_lite parse_context repeated_field wire_format_lite".split()
+        objects = [f"google/protobuf/{name}.o" for name in names]
+        yield Stage("build", run(b.tool("make"), "-C", "src", f"CXX={b.tool('c++')}", "CXXFLAGS=-O2 -I.", *objects))
+"""
 
 
 @contextmanager
-def _board(scratch: Path) -> Iterator[Project]:
+def _board(scratch: Path, wrapper: Sequence[object] = ()) -> Iterator[Project]:
     """Both caches of compiled code are off. Sources come from the user's download cache."""
     project = Project(scratch)
     project.env["BUILDLIB_CACHE"] = str(default_cache())
-    with Sshd(sudo="nopasswd") as sshd:
+    with Sshd(sudo=None if wrapper else "nopasswd", wrapper=wrapper) as sshd:
         project.use_host(sshd, python="python3", pins="debian-12")
         yield project
 
@@ -57,12 +68,18 @@ def _busy_seconds() -> float:
     return (int(user) + int(nice) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
+def _wall_and_cpu(work: str, action: Action) -> tuple[float, float]:
+    before = _busy_seconds()
+    wall, cpu = timed(action), _busy_seconds() - before
+    print(f"{work}: {wall:.0f} s, {cpu:.0f} CPU seconds", file=sys.stderr)
+    return wall, cpu
+
+
 def stack(scratch: Path) -> Iterator[Row]:
     with _board(scratch) as project:
         fetched = _fetch_libraries(project)
-        before = _busy_seconds()
-        cold = _seconds(project, *DEPS)
-        yield Row("cold `cntk.deps`", "its CPU seconds / cores", cold, (_busy_seconds() - before) / CORES, limit=1.05)
+        cold, busy = _wall_and_cpu("cntk.deps", invoke(project.folder, project.env, *DEPS))
+        yield Row("cold `cntk.deps`", "its CPU seconds / cores", cold, busy / CORES, limit=1.05)
 
         project.env["BUILDLIB_BINARY_CACHE"] = str(scratch / "binaries")
         _seconds(project, *DEPS)
@@ -71,10 +88,16 @@ def stack(scratch: Path) -> Iterator[Row]:
         yield Row("`cntk.deps` on a second host", "the first", _seconds(project, *DEPS), cold, limit=1 / 20)
 
         shutil.rmtree(project.root)
-        in_turn = timed(lambda: by_hand.one_after_another(plans[0], fetched, CORES))
+        in_turn = sum(
+            _wall_and_cpu(f"{each['name']} in turn", partial(by_hand.as_planned, each, fetched[each["name"]], CORES))[0]
+            for each in plans[0]["packages"]
+        )
         yield Row("cold `cntk.deps`", "its commands in turn, with `-j`", cold, in_turn, limit=1)
 
-        guide = sum(timed(partial(by_hand.as_the_guide, name, fetched[name][0], scratch / "guide")) for name in fetched)
+        guide = sum(
+            _wall_and_cpu(f"{name} as the guide", partial(by_hand.as_the_guide, name, own, scratch / "guide"))[0]
+            for name, (own, *_) in fetched.items()
+        )
         yield Row("cold `cntk.deps`", "the guide's way", cold, guide, limit=1 / 2.5)
         (openblas,) = project.root.glob("opt/openblas-*")
         ours, theirs = _gemm_seconds(scratch, openblas, scratch / "guide/prefix")
@@ -92,9 +115,23 @@ def with_ccache(scratch: Path) -> Iterator[Row]:
         )
 
 
+def with_a_helper(scratch: Path) -> Iterator[Row]:
+    aarch64.set_up()
+    with _board(scratch, aarch64.as_a_host()) as project:
+        project.recipes(SOME_CPP)
+
+        def compiling(*helpers: str) -> float:
+            project.add_host("board", helpers=list(helpers))
+            shutil.rmtree(project.root, ignore_errors=True)
+            _seconds(project, "lite.build", "--until", "unpack")
+            return _seconds(project, "lite.build")
+
+        yield Row("C++ on emulated aarch64, with a helper", "that host alone", compiling("local"), compiling(), 1 / 3)
+
+
 def _fetch_libraries(project: Project) -> dict[str, list[Path]]:
     """Each library's sources, its own first."""
-    names = ("openblas", "libzip", "boost", "cub", "protobuf", "opencv")
+    names = ("opencv", "openblas", "libzip", "boost", "cub", "protobuf")
     found = {name: project.invoke("fetch", name, "--json").json["hosts"][0]["sources"] for name in names}
     return {name: [Path(each["path"]) for each in sources] for name, sources in found.items()}
 
