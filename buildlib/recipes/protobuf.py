@@ -47,7 +47,7 @@ class Protobuf(Recipe):
         return super().source(b)
 
     def cost(self, b: Choice) -> Cost:
-        return Cost(cpu_seconds=416, disk_mb=100, memory_mb=440)
+        return Cost(cpu_seconds=155 if _is_batched(b) else 416, disk_mb=100, memory_mb=450)
 
     def stages(self, b: Build) -> Iterator[Stage]:
         if b.at_least("3.21") or b.facts.windows:
@@ -60,8 +60,7 @@ class Protobuf(Recipe):
                 # Left on, it links a C runtime that no other library here uses.
                 protobuf_MSVC_STATIC_RUNTIME=False if b.facts.msvc else None,
             )
-            batched = b.options["unity"] and b.pins == "debian-12" and not b.facts.windows
-            configure, *rest = with_cmake_code(b, making, shipped("protobuf_unity.cmake")) if batched else making
+            configure, *rest = with_cmake_code(b, making, shipped("protobuf_unity.cmake")) if _is_batched(b) else making
             if b.version == "3.21.12" and b.facts.windows and not b.facts.msvc:
                 configure = configure.then(script({"mend_mutex.py": MEND_MUTEX}))
             yield from (configure, *rest)
@@ -74,3 +73,7 @@ class Protobuf(Recipe):
             run(b.prefix / "bin/protoc", "--cpp_out=.", "sample.proto", cwd=b.scratch),
             *compile_and_run(b, "check.cpp", shipped("protobuf_check.cpp"), *libraries, flags=["-std=c++11"]),
         )
+
+
+def _is_batched(b: Choice) -> bool:
+    return bool(b.options["unity"]) and b.pins == "debian-12" and not b.facts.windows

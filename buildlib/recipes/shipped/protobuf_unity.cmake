@@ -4,7 +4,8 @@
 function(buildlib_batch target)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "[.]cc$")
-  list(FILTER sources EXCLUDE REGEX "[.]pb[.]cc$")
+  # In a batch, gzip_stream would make every program need zlib.
+  list(FILTER sources EXCLUDE REGEX "([.]pb|gzip_stream)[.]cc$")
   set(batch 0)
   foreach(pattern IN LISTS ARGN)
     math(EXPR batch "${batch} + 1")
