@@ -131,7 +131,7 @@ def with_a_helper(scratch: Path) -> Iterator[Row]:
 
 def _fetch_libraries(project: Project) -> dict[str, list[Path]]:
     """Each library's sources, its own first."""
-    names = ("opencv", "openblas", "libzip", "boost", "cub", "protobuf")
+    names = ("openblas", "libzip", "boost", "cub", "protobuf", "opencv")
     found = {name: project.invoke("fetch", name, "--json").json["hosts"][0]["sources"] for name in names}
     return {name: [Path(each["path"]) for each in sources] for name, sources in found.items()}
 

@@ -30,6 +30,8 @@ class Pace:
         ranks: dict[str, float] = {}
         for package in reversed(self._plan.packages):
             own = sum(self._expected[package.id].values()) or max(1, package.cost.cpu_seconds) / self._plan.jobs
+            if package.has_fixed_jobs:
+                own *= self._plan.jobs  # it starts with one core, and cannot take those that fall free
             waiting = (ranks[each.id] for each in self._plan.packages if package.id in each.data["needs"])
             ranks[package.id] = own + max(waiting, default=0)
         return ranks

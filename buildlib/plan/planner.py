@@ -14,7 +14,7 @@ from buildlib.plan.environment import facts_in_use, stage_environment, stored_ex
 from buildlib.plan.recipe import Build, Cost, Dependency
 from buildlib.plan.resolve import MAIN, Node, blame
 from buildlib.plan.sources import Folder
-from buildlib.plan.steps import Stage, unpack
+from buildlib.plan.steps import JOBS, Stage, unpack
 
 Json = dict[str, Any]
 COMPILERS = {"cc": "cc", "gcc": "gcc", "c++": "c++", "g++": "g++", "gfortran": "fortran", "clang": "clang"}
@@ -47,6 +47,12 @@ class Package:
     @property
     def stage_names(self) -> list[str]:
         return [stage["name"] for stage in self.data["stages"]]
+
+    @property
+    def has_fixed_jobs(self) -> bool:
+        """Whether a tool is told its number of jobs, and so stays off the jobserver."""
+        steps = (step for stage in self.data["stages"] for step in stage["steps"])
+        return any(JOBS in word for step in steps for word in (*step.get("argv", ()), *step.get("env", {}).values()))
 
     @property
     def check_reads_source(self) -> bool:

@@ -31,3 +31,22 @@ def test_the_longest_path_goes_first_and_the_time_left_is_said(project):
 
     printed = second.finish().err
     assert printed.index("long 1 build") < printed.index("short 1 build")
+
+
+def test_a_tool_that_cannot_take_more_cores_later_is_not_left_for_last(project):
+    project.recipes("""
+        from buildlib import Cost
+        def costing(name, seconds, *words, needs=()):
+            facts = dict(name=name, releases={"1": None}, needs=needs, __module__=__name__)
+            facts["cost"] = lambda self, b: Cost(cpu_seconds=seconds)
+            facts["stages"] = lambda self, b: [Stage("build", run("true", *(word.format(b.jobs) for word in words)))]
+            return type(name, (Recipe,), facts)
+        elastic, fixed = costing("elastic", 100), costing("fixed", 60, "-j{}")
+        Top = costing("top", 1, needs=[elastic, fixed])
+    """)
+
+    project.build("top", "--jobs", "2")
+
+    (plan,) = (json.loads(path.read_text()) for path in project.root.glob("runs/*/plan.json"))
+    ranks = {each["name"]: plan["orders"][each["id"]]["rank"] for each in plan["packages"]}
+    assert ranks["fixed"] > ranks["elastic"] > ranks["top"]
