@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
 import errno
+import gc
 import json
 import os
 import sys
@@ -25,6 +27,9 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 Report = Callable[[Json], Iterable[str]]
+
+# Python would spend its last 50 ms collecting modules, whose memory is about to go anyway.
+atexit.register(gc.freeze)
 
 
 class Command:
