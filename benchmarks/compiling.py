@@ -1,4 +1,4 @@
-"""Real builds at the `debian-12` pins. They need a quiet Debian 12 machine, and hours."""
+"""Real builds at the `debian-12` pins. They need a quiet Debian 12 machine, and over an hour."""
 
 from __future__ import annotations
 
@@ -45,6 +45,8 @@ class Lite(Recipe):
         names = "arena extension_set message_lite parse_context repeated_field wire_format_lite".split()
         objects = [f"google/protobuf/{name}.o" for name in names]
         yield Stage("build", run(b.tool("make"), "-C", "src", f"CXX={b.tool('c++')}", "CXXFLAGS=-O2 -I.", *objects))
+        # The host's linker refuses objects that were made for another machine.
+        yield Stage("link", run("ld", "-r", "-o", b.scratch / "all.o", *objects, cwd=b.source / "src"))
 """
 
 
