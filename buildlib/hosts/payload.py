@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import io
 import json
+import threading
 import zlib
 from functools import cache
 from pathlib import Path
@@ -32,6 +33,7 @@ import buildlib_runner.agent
 buildlib_runner.agent.serve(json.loads(sys.stdin.buffer.readline().decode()))
 """
 MAIN = "import sys\nfrom buildlib_runner.run import main\nmain(sys.argv[1])\n"
+_packing = threading.Lock()
 
 
 @cache
@@ -40,8 +42,18 @@ def _sources() -> dict[str, str]:
     return {file.stem: file.read_text(encoding="utf-8") for file in sorted(folder.glob("*.py"))}
 
 
-@cache
+def pack_ahead() -> None:
+    """So that the greeting is ready by the time that a connection is."""
+    threading.Thread(target=_packed).start()
+
+
 def _packed() -> bytes:
+    with _packing:
+        return _pack()
+
+
+@cache
+def _pack() -> bytes:
     modules = {f"{PACKAGE}.{name}".removesuffix(".__init__"): text for name, text in _sources().items()}
     return base64.b64encode(zlib.compress(json.dumps(modules).encode(), 1))
 

@@ -149,6 +149,7 @@ class Session:
             return LocalChannel([*locale, python, "-I", "-S", "-X", "utf8", "-c", payload.BOOTSTRAP])
         from buildlib.hosts import ssh
 
+        payload.pack_ahead()
         self._connection = self._connection or ssh.connect(self.host, interactive=self.interactive)
         python = shlex.quote(self.host.python or "python3")
         return ssh.open_channel(self._connection, f'env LC_ALL=C.UTF-8 {python} -I -S -c "{payload.BOOTSTRAP}"')
