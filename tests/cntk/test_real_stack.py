@@ -1,6 +1,6 @@
 """CNTK's six real libraries over a real sshd, and the whole recipe on a stand-in for CNTK's own source.
 
-The libraries take about 20 minutes on two cores. To reuse a build, set BUILDLIB_TEST_HOST to a host on this machine
+The libraries take about 10 minutes on two cores. To reuse a build, set BUILDLIB_TEST_HOST to a host on this machine
 in $BUILDLIB_HOSTS.
 """
 
