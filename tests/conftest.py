@@ -1,8 +1,18 @@
+import signal
+
 import pytest
 
 from tests.support.project import Project
 from tests.support.sshd import Sshd
 from tests.support.toy import Toy
+
+
+@pytest.fixture(scope="session", autouse=True)
+def children_hear_signals():
+    """`nohup` and `&` leave these ignored, and children would inherit that. A handler is not inherited."""
+    for number in (getattr(signal, name, None) for name in ("SIGINT", "SIGHUP", "SIGQUIT")):
+        if number and signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture
