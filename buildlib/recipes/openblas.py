@@ -55,7 +55,7 @@ class OpenBLAS(Recipe):
         return {"lapack": LAPACK} if b.options["lapack"] and b.version == "0.3.21" and not b.facts.windows else {}
 
     def cost(self, b: Choice) -> Cost:
-        return Cost(cpu_seconds=307 * (2 if b.options["lapack"] else 1), disk_mb=250)  # LAPACK about doubles it
+        return Cost(cpu_seconds=307 * (2 if b.options["lapack"] else 1), disk_mb=300)  # LAPACK about doubles the time
 
     def stages(self, b: Build) -> Iterator[Stage]:
         b = use_toolchain(b, MINGW)  # Visual Studio can assemble none of the fast kernels

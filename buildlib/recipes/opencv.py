@@ -54,7 +54,7 @@ class OpenCV(Recipe):
         largest_binding = whole and cuda and python  # it is one file
         return Cost(
             cpu_seconds=(800 if whole else 325 if is_tuned(b) else 635) + 215 * largest_binding,
-            disk_mb=305 + 165 * has_contrib(b) + 75 * cuda + 55 * python,
+            disk_mb=(465 if is_tuned(b) else 305) + 165 * has_contrib(b) + 75 * cuda + 55 * python,
             memory_mb=2270 if largest_binding else 500 if cuda else 415,
         )
 

@@ -50,6 +50,14 @@ def test_each_applies_only_where_it_is_proved_and_wanted(recipe, sign, switch):
     assert sign not in commands(recipe, tx1) + commands(recipe, orin)
 
 
+@pytest.mark.parametrize(("free_mb", "causes"), [(400, ["disk-full"]), (500, [])])
+def test_opencv_counts_the_disk_that_its_precompiled_headers_take(free_mb, causes):
+    machine = debian()
+    machine.disk_free_mb = free_mb
+
+    assert [each.cause for each in plan(OpenCV, machine, set=["modules=core,imgproc"]).problems] == causes
+
+
 def test_boost_leaves_out_its_static_test_library_only_if_no_static_library_is_wanted():
     assert "boost_test_exec_monitor" in "\n".join(plan(CNTK, debian())["boost"].commands())
     assert "boost_test_exec_monitor" not in commands(Boost, debian)
