@@ -8,11 +8,10 @@ from tests.support.toy import Toy
 
 
 @pytest.fixture(scope="session", autouse=True)
-def children_hear_signals():
-    """`nohup` and `&` leave these ignored, and children would inherit that. A handler is not inherited."""
-    for number in (getattr(signal, name, None) for name in ("SIGINT", "SIGHUP", "SIGQUIT")):
-        if number and signal.getsignal(number) == signal.SIG_IGN:
-            signal.signal(number, lambda *_: None)
+def children_hear_ctrl_c():
+    """A shell's `&` leaves SIGINT ignored, and children would inherit that. A handler is not inherited."""
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, lambda *_: None)
 
 
 @pytest.fixture
